@@ -27924,6 +27924,9 @@ components:
         time_to_loss_ms:
           $ref: '#/components/schemas/Figure'
           description: Until retention may delete unread records, if the group read nothing more.
+        nothing_expires:
+          type: boolean
+          description: True if that time is unavailable because no unread record is due to be deleted.
         produced_per_minute:
           $ref: '#/components/schemas/Figure'
           description: Offsets a minute.

@@ -52,7 +52,7 @@ pub fn duration(ms: i64) -> String {
         .into_iter()
         .find(|(length, _)| ms >= *length)
         .unwrap_or((1, if ms == 0 { "s" } else { "ms" }));
-    format!("{} {unit}", format!("{:.1}", ms as f64 / length as f64).trim_end_matches(".0"))
+    format!("{} {unit}", decimal(format!("{:.1}", ms as f64 / length as f64).trim_end_matches(".0")))
 }
 
 /// In the largest unit that loses nothing, for a field: "90 min".
@@ -117,6 +117,7 @@ mod tests {
             ["0 B", "1023 B", "1.5 KiB", "200 MiB", "8.0 EiB"]
         );
         assert_eq!([250, 90_000, 604_800_000].map(duration), ["250 ms", "1.5 min", "7 d"]);
+        assert_eq!(duration(88_966_080_000), "1,029.7 d");
         assert_eq!([0, 1500, 5_400_000].map(exact_duration), ["0 s", "1500 ms", "90 min"]);
         assert_eq!(size_text(-1536), "-1.5 KiB");
         assert_eq!(ranges(&[0, 1, 2, 3, 7, 8]), "0–3, 7, 8");

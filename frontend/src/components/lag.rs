@@ -44,7 +44,7 @@ fn breakdown(cluster: &str, group: &str, topic: &str, lag: &Figure) -> AnyView {
     let cluster = cluster.to_owned();
     let loaded = states::loaded(page, "the partitions", move || {
         let columns = vec![
-            Column::new("Topic", |row: &PartitionLag| row.topic.clone()),
+            Column::new("Topic", |row: &PartitionLag| text::name(&row.topic)),
             Column::new("Partition", |row: &PartitionLag| row.partition).numeric(),
             Column::new("Committed", committed).minor().numeric(),
             Column::new("End", end).minor().numeric(),

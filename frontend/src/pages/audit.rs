@@ -106,7 +106,9 @@ fn columns() -> Vec<Column<AuditEntry>> {
         Column::new("Outcome", |entry: &AuditEntry| outcome(entry.outcome)),
         Column::new("Who", |entry: &AuditEntry| {
             view! {
-                <span class="cluster">{entry.actor.clone()}{entry.token.clone().map(badge::tag)}</span>
+                <div class="two-lines">
+                    {text::name(&entry.actor)}{entry.token.as_deref().map(text::identifier)}
+                </div>
             }
         })
         .minor(),

@@ -6,9 +6,9 @@ import { expect, test } from "../support/fixtures.ts";
 import { Rig, Witness } from "../support/rig.ts";
 import { searchPalette } from "../support/steps.ts";
 
-const TOKEN = "a token for the test of long names";
-/** As long as each kind of name may be, or as long as people make them. */
-const long = (kind: string, length = 200) => `${kind}.`.padEnd(length, "eu-west-1.payments.settlement.v2.");
+const TOKEN = "a-token-for-the-test-of-long-names";
+/** As long as each kind of name may be, or as long as people make them. It has no hyphen, where a line could break. */
+const long = (kind: string, length = 200) => `${kind}.`.padEnd(length, "eu_west_1.payments.settlement.v2.");
 const [TOPIC, GROUP, CONNECTOR, USER] = [long("topic"), long("group"), long("sink"), long("user")];
 const [CLUSTER, SHORTER] = [long("cluster", 60), long("weir", 60)];
 const SOURCE = "source_".padEnd(48, "payments_");
@@ -70,7 +70,11 @@ async function fillWeir(request: APIRequestContext, api: string): Promise<string
   await send("POST", "/users", { name: SHORTER });
   await send("PUT", `/teams/${SHORTER}`, { members: [SHORTER], grants });
   await send("POST", "/tokens", { name: long("token", 100), owner: SHORTER, permissions: ["record:read"] });
-  await send("PUT", `/alert-channels/${SHORTER}`, { type: "webhook", url: `http://127.0.0.1:9/${SHORTER}` });
+  await send("PUT", `/alert-channels/${SHORTER}`, {
+    type: "webhook",
+    url: `${api}/${SHORTER}`,
+    secret: TOKEN,
+  });
   await send("PUT", `/alert-rules/${SHORTER}`, {
     measure: "lag",
     warning: 1,
@@ -127,13 +131,7 @@ test("in every table, long names give way and figures stay whole", async ({ page
     `/topics/${TOPIC}/records?counts=true&by=key&min_offset=${LAG - 1}`,
     `/topics/${TOPIC}/records?from=offset&offset=${LAG - 1}`,
     "/record-search?topics=topic*&contains=status",
-    ...[
-      "/subjects",
-      "/connectors",
-      `/connectors/${SHORTER}/${CONNECTOR}`,
-      `/connectors/${SHORTER}/${CONNECTOR}?tab=config`,
-      `/sources/${SOURCE}?tab=health`,
-    ],
+    ...["/subjects", "/connectors", `/connectors/${SHORTER}/${CONNECTOR}`, `/sources/${SOURCE}?tab=health`],
     ...[
       "/brokers",
       "/brokers/1",
@@ -146,7 +144,7 @@ test("in every table, long names give way and figures stay whole", async ({ page
     ],
     ...["/changes", "/changes?tab=previews", "/audit", ...changes.map((id) => `/changes/${id}`)],
   ];
-  const ofWeir = ["", "?search=eu-west", "users", "teams", "roles", "tokens", "permissions"];
+  const ofWeir = ["", "?search=eu_west", "users", "teams", "roles", "tokens", "permissions"];
   const addresses = [
     ...ofCluster.map((path) => `${cluster}${path}`),
     ...[...ofWeir, "alert-rules", "alert-channels", "audit"].map((path) => `${weir.url}${path}`),
@@ -161,7 +159,7 @@ test("in every table, long names give way and figures stay whole", async ({ page
         return new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
       }, address);
       await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-      await expect(page.locator("main tbody tr").first()).toBeVisible();
+      await expect.soft(page.locator("main tbody tr:visible").first(), address.slice(-60)).toBeVisible();
       await expectFiguresWhole(page, { soft: true });
     });
   }

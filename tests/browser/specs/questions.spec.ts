@@ -124,11 +124,11 @@ test("draws counts over time, and a span leads to its records", async ({ page, w
   await expect(chart).toContainText("Up to 150 records per 15 min");
   await chart.locator("a.series-1").first().click();
   await expect(page.getByText("Found 42 records", { exact: true })).toBeVisible();
-  await link(page, /^Drop the filter Until/).click();
+  await link(page, /^Remove the filter Before/).click();
   await expect(page.getByText("Found 70 records", { exact: true })).toBeVisible();
 
   await page.goto(`${address("zz.charted")}?counts=true&by=timestamp,value.items.sku`);
-  await expect(chart).toContainText(/Up to \d+ values in/);
+  await expect(chart).toContainText(/Up to \d+ values per/);
 });
 
 test("a stopped count keeps what it has, and says which part that is", async ({

@@ -97,10 +97,14 @@ impl Target {
         let is_unknown =
             own_keys.follows_neither() || (of_target.is_none() && records.key_placement.follows_neither());
         if partitioning == by_key && count > 1 && is_unknown {
+            let keys = match own_keys.follows_neither() {
+                true => format!("The keys already in {name}"),
+                false => "The keys of the original records".to_owned(),
+            };
             let message = format!(
-                "The existing keys match neither Java's partitioner nor librdkafka's, or were written \
-                 before partitions were added. A producer may send a key to a different partition of {name} \
-                 from the one that its copies are in."
+                "{keys} match neither Java's partitioner nor librdkafka's, or were written before \
+                 partitions were added. A producer may send a key to a different partition of {name} from \
+                 the one that its copies are in."
             );
             findings.note("partitioner_unknown", message);
         } else if partitioning == Partitioning::Same

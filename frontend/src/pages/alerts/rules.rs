@@ -55,7 +55,7 @@ pub fn view() -> AnyView {
             text::or_none(seconds.map(|seconds| written(Measure::TimeLag, seconds).into_any()))
         };
         vec![
-            Column::new("Rule", name).sort("name"),
+            Column::new("Rule", name).class("tagged").sort("name"),
             Column::new("Measure", watches).class("prose"),
             Column::new("Warning", threshold(|rule| rule.warning)).numeric(),
             Column::new("Critical", threshold(|rule| rule.critical)).numeric(),

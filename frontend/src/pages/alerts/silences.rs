@@ -78,7 +78,7 @@ pub fn list(cluster: ClusterName) -> AnyView {
                 _ => format::counted(silence.alert_count, "alert"),
             })
             .class("prose"),
-            Column::new("Created by", |silence: &Silence| silence.created_by.clone()).minor(),
+            Column::new("Created by", |silence: &Silence| text::name(&silence.created_by)).minor(),
             Column::new("Ends", |silence: &Silence| text::time(silence.ends_at)).sort("ends_at"),
             Column::unlabelled("Actions", end),
         ]

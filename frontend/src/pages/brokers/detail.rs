@@ -124,7 +124,7 @@ fn tiles(BrokerDetail { broker, .. }: &BrokerDetail) -> AnyView {
 
 fn log_dirs(detail: Remote<BrokerDetail>) -> AnyView {
     let columns = vec![
-        Column::new("Path", |dir: &LogDir| text::code(&dir.path)),
+        Column::new("Path", |dir: &LogDir| text::identifier(&dir.path)),
         Column::new("Kafka's logs", |dir: &LogDir| figure::size(&dir.used, "Kafka's logs")).numeric(),
         Column::new("Free", |dir: &LogDir| figure::size(&dir.free, "Free space")).numeric(),
         Column::new("Volume size", |dir: &LogDir| figure::size(&dir.total, "Size of the volume")).numeric(),

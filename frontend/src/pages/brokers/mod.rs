@@ -40,7 +40,7 @@ pub fn view(cluster: ClusterName) -> AnyView {
             .sort("id"),
             Column::new("Status", status),
             Column::new("Address", address).sort("host"),
-            Column::new("Rack", |broker: &Broker| text::or_none(broker.rack.clone().map(IntoAny::into_any)))
+            Column::new("Rack", |broker: &Broker| text::or_none(broker.rack.as_deref().map(text::name)))
                 .sort("rack"),
             Column::new("Leaders", led)
                 .numeric()

@@ -44,8 +44,9 @@ pub fn view() -> AnyView {
         };
         vec![
             Column::new("Change", summary).class("prose"),
-            Column::new("Cluster", |change: &Change| change.cluster.clone()).minor(),
-            Column::new("Requested by", |change: &Change| change.applied_by.clone()).minor(),
+            Column::new("Cluster", |change: &Change| text::name(&change.cluster)).minor(),
+            Column::new("Requested by", |change: &Change| change.applied_by.as_deref().map(text::name))
+                .minor(),
             Column::new("Who can approve", who_decides),
             Column::new("Expires", |change: &Change| change.expires_at.map(text::time)).minor(),
         ]

@@ -123,7 +123,7 @@ fn columns(cluster: ClusterName) -> Vec<Column<Change>> {
         Column::new("Change", summary).class("prose"),
         Column::new("State", state),
         Column::new("By", |change: &Change| {
-            change.applied_by.clone().unwrap_or_else(|| change.created_by.clone())
+            text::name(change.applied_by.as_ref().unwrap_or(&change.created_by))
         })
         .minor(),
         Column::new("Previewed", |change: &Change| text::age(change.created_at)).class("age").minor(),

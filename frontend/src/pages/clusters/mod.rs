@@ -152,7 +152,7 @@ fn hits() -> AnyView {
         vec![
             Column::new("Name", |hit: &SearchHit| text::link(&hit.cluster, page_of_hit(hit).0)),
             Column::new("Type", |hit: &SearchHit| badge::tag(format::word(hit.kind.as_str()))),
-            Column::new("Cluster", |hit: &SearchHit| hit.cluster.clone()),
+            Column::new("Cluster", |hit: &SearchHit| text::name(&hit.cluster)),
         ]
     })
 }

@@ -93,7 +93,7 @@ fn owners(owners: &[Owner]) -> AnyView {
         let others = (owners.len() > 1).then(|| badge::tag(format!("+{}", owners.len() - 1)));
         view! {
             <span class="cluster" title=owner.member_id.clone()>
-                {format::name(&owner.client_id)}
+                {text::name(&owner.client_id)}
                 " "
                 {text::dim(&owner.host)}
                 {others}
@@ -113,7 +113,7 @@ pub fn member_columns(cluster: ClusterName) -> Vec<Column<Member>> {
         }
     };
     vec![
-        Column::new("Client id", |member: &Member| format::name(&member.client_id))
+        Column::new("Client id", |member: &Member| text::name(&member.client_id))
             .sort_by("client", |member| Value::text(Some(&member.client_id))),
         Column::new("Host", |member: &Member| text::code(&member.host))
             .sort_by("host", |member| Value::text(Some(&member.host))),

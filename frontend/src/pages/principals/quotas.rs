@@ -53,7 +53,7 @@ pub fn columns() -> Vec<Column<Quota>> {
             .join(", ")
     };
     vec![
-        Column::new("Applies to", |it: &Quota| it.entity.to_string()),
+        Column::new("Applies to", |it: &Quota| it.entity.to_string()).class("prose"),
         Column::new("Limits", limits).class("prose"),
     ]
 }

@@ -12,11 +12,11 @@ use crate::location;
 pub const MATCHES_AT_A_TIME: i64 = 100;
 /// Each with its label, and an example.
 const MODES: [(&str, &str, &str); 6] = [
-    ("contains", "Text anywhere", "4711"),
-    ("in_key", "Text in the key", "4711"),
-    ("in_value", "Text in the value", "4711"),
-    ("in_headers", "Text in a header", "trace-id"),
-    ("key", "Exact key", "order-4711"),
+    ("contains", "Text anywhere", "Such as order-4711"),
+    ("in_key", "Text in the key", "Such as order-4711"),
+    ("in_value", "Text in the value", "Such as order-4711"),
+    ("in_headers", "Text in a header", "Such as trace-id"),
+    ("key", "Exact key", "Such as order-4711"),
     ("filter", "Filter", "value.total > 100 && headers.source == \"web\""),
 ];
 

@@ -23,7 +23,7 @@ pub fn view(cluster: ClusterName, preview: ReassignmentPreview) -> AnyView {
         Column::new("Broker", move |it: &BrokerShare| {
             text::link(&cluster.read_value(), ClusterPage::Broker(it.broker))
         }),
-        Column::new("Rack", |it: &BrokerShare| text::or_none(it.rack.clone().map(IntoAny::into_any))).minor(),
+        Column::new("Rack", |it: &BrokerShare| text::or_none(it.rack.as_deref().map(text::name))).minor(),
         Column::new("Replicas", |it: &BrokerShare| {
             shift(it.replicas_before, it.replicas_after, format::count)
         })
