@@ -80,7 +80,7 @@ fn a_connector_is_validated_created_edited_and_deleted() {
     assert_eq!(worker().config(name), moved);
 
     let deletion = weir.preview(&path_of(name, "/deletions"), json!({}));
-    assert_mentions(said(&deletion["notices"], "offsets_stay"), &["consumer group connect-life stays"]);
+    assert_mentions(said(&deletion["notices"], "offsets_stay"), &["consumer group connect-life is kept"]);
     assert_eq!(deletion["preview"]["connector_deletion"]["config"], moved);
     weir.apply(&deletion);
     assert!(!worker().has(name) && weir.items("/connectors?search=life").is_empty());

@@ -101,9 +101,15 @@ fn after_restarts(weir: &Weir, group: &str) -> Value {
 #[test]
 fn of_the_partitions_that_stand_through_restarts_the_one_with_the_odd_record_is_named() {
     start_crash_loop(&KAFKA, "frozen-wide");
-    let stalled = after_restarts(&start_weir(&[]), "frozen-wide");
-    assert_eq!([&stalled["partition"], &stalled["offset"]], [1, 17]);
-    assert_mentions(&stalled["evidence"], &["2 more partitions"]);
+    let weir = start_weir(&[]);
+    after_restarts(&weir, "frozen-wide");
+    // A member that has just joined is given time to commit on the other partitions.
+    follow(
+        &weir,
+        "frozen-wide",
+        |stalled| assert_eq!([&stalled["partition"], &stalled["offset"]], [1, 17]),
+        |stalled| stalled["evidence"].as_str().unwrap().contains("2 more partitions"),
+    );
     KAFKA.leave("frozen-wide");
 }
 

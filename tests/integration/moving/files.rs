@@ -69,7 +69,7 @@ fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is
     let mut piped = weir.cli("records produce dumped-piped --json");
     let first_lines = Vec::from_iter(dump.lines().take(10)).join("\n");
     piped.stdin(std::fs::File::open(files.save("head.jsonl", first_lines)).unwrap());
-    assert_mentions(exits(2, piped).1, &["is incomplete", "Kafka had confirmed 10 records"]);
+    assert_mentions(exits(2, piped).1, &["incomplete dump", "Kafka had confirmed 10 records"]);
     for (config, cause) in [
         (json!({"cleanup.policy": "compact"}), "without a key"),
         (json!({"max.message.bytes": "70"}), "too large"),

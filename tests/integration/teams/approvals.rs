@@ -172,7 +172,7 @@ fn a_schedule_starts_at_its_approval_and_is_checked_again_when_it_runs() {
     groups.iter().for_each(|group| KAFKA.leave(group));
     for (change, why) in [
         (lost_by_asker, "ada, who requested this change"),
-        (lost_by_approver, "bob, who approved it"),
+        (lost_by_approver, "bob, who approved this change"),
         (before_the_gate, "now needs an approval"),
     ] {
         assert_mentions(&weir.ending_of(&change)["status"], &[why]);

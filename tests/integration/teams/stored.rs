@@ -62,6 +62,9 @@ fn open_backup_of(name: &str, dir: &Path) -> Weir {
 
 /// These are worked out for each reader and not stored, so their wording may change.
 const SENTENCES_FOR_THE_READER: [&str; 1] = [".approval_refusal"];
+/// A change's steps are worked out from its stored plan, so they have today's words. The audit log keeps the old ones.
+const REWORDED_IN_STEPS: [(&str, &str); 2] =
+    [("deleted softly", "soft-deleted"), (", for good", ", permanently")];
 
 /// Fields may have been added since.
 fn assert_still_has(now: &Value, then: &Value, place: &str) {
@@ -76,6 +79,11 @@ fn assert_still_has(now: &Value, then: &Value, place: &str) {
         }
         (Value::String(_), Value::String(_))
             if SENTENCES_FOR_THE_READER.iter().any(|field| place.ends_with(field)) => {}
+        (Value::String(now), Value::String(then)) if now != then && place.starts_with("~/changes/") => {
+            let reworded =
+                REWORDED_IN_STEPS.iter().fold(then.clone(), |text, (old, new)| text.replace(old, new));
+            assert_eq!(*now, reworded, "{place}");
+        }
         _ => assert_eq!(now, then, "{place}"),
     }
 }
