@@ -55,8 +55,16 @@ test("the side bar counts the alerts that are firing, and drops a cluster that i
 });
 
 test("the palette finds brokers, principals and actions from any page", async ({ page }) => {
+  // It is opened before the list of clusters has arrived.
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await page.route(/\/api\/v1\/clusters(\?|$)/, (route) => released.then(() => route.continue()));
   await page.goto("/clusters/shop/groups");
-  await (await searchPalette(page, "broker 1")).filter({ hasText: "Broker in shop" }).click();
+  const found = await searchPalette(page, "broker 1");
+  release();
+  await found.filter({ hasText: "Broker in shop" }).click();
   await expect(title(page)).toHaveText("Broker 1");
   const { name } = shared().secured.users.limited;
   await (await searchPalette(page, name)).filter({ hasText: "Principal in shop" }).click();

@@ -83,5 +83,5 @@ test("a broker without metrics has its round trip, and old topics can be picked 
   await expect(page.getByRole("main")).toContainText("Weir has monitored this cluster for only");
   await expect(rows(page, "Consumer groups")).toHaveCount(0);
   await page.goto(`${SHOP}/topics?search=orders`);
-  await expect(rows(page, "Topics").first()).toContainText(/≈ [\d\s.]+d ago/);
+  await expect(rows(page, "Topics").first()).toContainText(/≈ \d,\d{3}(\.\d)?\sd ago/);
 });

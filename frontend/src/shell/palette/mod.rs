@@ -32,30 +32,37 @@ fn view(clusters: Memo<Vec<Cluster>>) -> AnyView {
     let hits = Remote::new(Watch::Nothing, move || {
         api::with_limit(search_names().param("search", typed.read().trim_matches('"')), MAX_HITS)
     });
-    let cluster = untrack(|| {
+    // The palette can be opened before the list of clusters has arrived.
+    let cluster = Memo::new(move |_| {
         let clusters = clusters.read();
         let current = clusters.iter().find(|it| Some(&it.name) == location::route().cluster().as_ref());
-        current.or(clusters.first()).cloned()
+        current.or(clusters.first()).map(|it| (it.name.clone(), it.sampled_at.is_some()))
     });
-    let reached = cluster.as_ref().filter(|it| it.sampled_at.is_some()).map(|it| it.name.clone());
-    let others = Vec::from_iter(reached.into_iter().flat_map(|cluster| {
-        OF_CURRENT_CLUSTER.map(|kind| (cluster.clone(), kind, kind.find(&cluster, move || typed.get())))
-    }));
-    let others = StoredValue::new(others);
-    let are_others_stale = move || others.read_value().iter().any(|(.., found)| found.is_stale.get());
-    let fixed = untrack(|| entries::fixed(&clusters.read(), cluster.as_ref().map(|it| it.name.as_str())));
+    let others = RwSignal::new(Vec::new());
+    Effect::new(move || {
+        let reached = cluster.get().filter(|(_, is_reached)| *is_reached);
+        others.set(Vec::from_iter(reached.into_iter().flat_map(|(name, _)| {
+            OF_CURRENT_CLUSTER
+                .map(|kind| (name.clone(), kind, untrack(|| kind.find(&name, move || typed.get()))))
+        })));
+    });
+    let are_others_stale = move || others.read().iter().any(|(.., found)| found.is_stale.get());
+    let fixed = Memo::new(move |_| {
+        let name = cluster.get().map(|(name, _)| name);
+        untrack(|| entries::fixed(&clusters.read(), name.as_deref()))
+    });
     let entries = Memo::new(move |_| {
         let wanted = typed.read().trim().to_lowercase();
         if wanted.is_empty() {
-            return fixed.clone();
+            return fixed.get();
         }
         let has_it = |entry: &Entry| entry.title.to_lowercase().contains(&wanted);
         let hits = hits.data.get();
         let mut entries =
             Vec::from_iter(hits.iter().flat_map(|page| &page.items).map(entries::of_hit).filter(has_it));
-        entries.extend(fixed.iter().filter(|entry| has_it(entry)).cloned());
+        entries.extend(fixed.read().iter().filter(|entry| has_it(entry)).cloned());
         // These come last, so that a slow answer does not move what is about to be chosen.
-        for (cluster, kind, found) in others.read_value().iter() {
+        for (cluster, kind, found) in others.read().iter() {
             let names = found.names.read();
             let named = names.iter().filter_map(|name| entries::of_name(cluster, *kind, name));
             entries.extend(named.filter(has_it).take(MAX_HITS as usize));
