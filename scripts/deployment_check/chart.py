@@ -109,7 +109,7 @@ def run_with_postgres(workspace: Workspace, binary: Path) -> None:
     replicas = kubelet.manifests["Deployment"]["spec"]["replicas"]
     first, second = (kubelet.start_pod(certificate) for _ in range(replicas))
 
-    session = sign_in_first(first, "https://127.0.0.1:8080/weir", "/weir")
+    session = sign_in_first(first, f"https://127.0.0.1:{first.client.port}/weir", "/weir")
     store_secrets(kubelet, first, "/weir")
     for pod in first, second:
         pod.client.load_app("/weir")

@@ -63,7 +63,7 @@ fn a_dump_is_restored_exactly_and_once_however_it_is_compressed_and_a_cut_one_is
     assert!(contents("dumped-1") == contents("dumped-2") && contents("dumped-1").len() == 2410);
     let holed = Vec::from_iter(dump.lines().filter(|line| !line.contains("key-200"))).join("\n");
     files.save("holed.jsonl", &holed);
-    assert_mentions(files.run(2, "records restore holed.jsonl dumped-2 --yes").1, &["had 1205 records"]);
+    assert_mentions(files.run(2, "records restore holed.jsonl dumped-2 --yes").1, &["had 1,205 records"]);
     assert_mentions(weir.upload("/topics/dumped-2/record-files", &holed).text(), &["some are missing"]);
     lasting_topic("dumped-piped", 3);
     let mut piped = weir.cli("records produce dumped-piped --json");

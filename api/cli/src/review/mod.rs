@@ -37,7 +37,8 @@ pub fn review(change: &Change, format: Format) -> String {
         );
         parts.lines([format!(
             "In total, {} offsets will be skipped and {} will be read again.",
-            moves.skipped, moves.read_again
+            grouped(moves.skipped),
+            grouped(moves.read_again)
         )]);
     } else if let Some(config) = preview
         .config_change

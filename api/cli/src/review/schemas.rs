@@ -1,5 +1,6 @@
 //! The review of a change to a schema registry, and of a schema's check.
 
+use weir_base::wording::grouped;
 use weir_model::schemas::{
     Compatibility, CompatibilityPreview, SchemaCheck, SchemaDeletionPreview, SchemaDifference, TrialFailure,
     VersionUsage,
@@ -45,7 +46,9 @@ pub fn schema_check(parts: &mut Parts, check: &SchemaCheck) {
         let counts = format!(
             "Records that the schema can read: {}. Records that it can't read: {}. Records that could not \
              be judged: {}.",
-            trial.readable, trial.unreadable, trial.not_judged
+            grouped(trial.readable),
+            grouped(trial.unreadable),
+            grouped(trial.not_judged)
         );
         parts.lines([trial.coverage.description.clone(), counts]);
         parts.table::<TrialFailure>(

@@ -6,6 +6,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use twox_hash::XxHash3_128;
 use weir_base::record_lines::{LineParser, lines_of};
+use weir_base::wording::grouped;
 use weir_model::producing::{DumpMark, PlacedKey};
 
 use crate::moving::record_file::Parts;
@@ -95,10 +96,11 @@ impl CheckedFile {
                             records + nth - std::mem::replace(&mut records_before_dump, records + nth);
                         if present < dumped && !allows_cut {
                             return Err(format!(
-                                "the dump that ends at line {} had {dumped} records, and has only \
-                                 {present} now. Nothing was written. To restore what is there, pass \
-                                 --allow-cut",
-                                lines + line
+                                "the dump that ends at line {} had {} records, and has only {} now. Nothing \
+                                 was written. To restore what is there, pass --allow-cut",
+                                lines + line,
+                                grouped(dumped),
+                                grouped(present)
                             ));
                         }
                     }

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
 use weir_base::audit::Step;
-use weir_base::wording::{listed, quoted};
+use weir_base::wording::{grouped, listed, quoted};
 use weir_base::{Caller, Error, ErrorKind, Result, Scope};
 use weir_changes::{
     ChangeDescription, Context, Destination, Facts, Findings, Observed, Operation, Plan, Replan, Resource,
@@ -202,9 +202,11 @@ impl ChangeAcls {
         if access.len() > MAX_ACCESS_ROWS {
             let changing = access.iter().filter(|row| row.before != row.after).count();
             let message = format!(
-                "Only {MAX_ACCESS_ROWS} of {} rows of access are shown. Access changes in {changing} of \
+                "Only {} of {} rows of access are shown. Access changes in {} of \
                  them, and those rows come first.",
-                access.len()
+                grouped(MAX_ACCESS_ROWS as i64),
+                grouped(access.len() as i64),
+                grouped(changing as i64)
             );
             findings.note("access_cut", message);
             access.truncate(MAX_ACCESS_ROWS);

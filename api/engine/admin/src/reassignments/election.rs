@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
 use weir_base::audit::Step;
-use weir_base::wording::listed;
+use weir_base::wording::{grouped, listed};
 use weir_base::{Caller, Error, Result, Scope};
 use weir_changes::{
     ChangeDescription, Context, Destination, Facts, Findings, MAX_STEPS, Observed, Operation, Plan, Replan,
@@ -165,9 +165,10 @@ impl Operation for ElectLeaders {
             findings.note(
                 "left_out",
                 format!(
-                    "This covers the first {MAX_STEPS} of {} partitions. Run the election again for the \
+                    "This covers the first {} of {} partitions. Run the election again for the \
                      rest.",
-                    leader_changes.len()
+                    grouped(MAX_STEPS as i64),
+                    grouped(leader_changes.len() as i64)
                 ),
             );
             leader_changes.truncate(MAX_STEPS);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
 use weir_base::audit::Step;
-use weir_base::wording::{counted, listed, named, quoted};
+use weir_base::wording::{counted, grouped, listed, named, quoted};
 use weir_base::{Caller, Error, Result, Scope};
 use weir_changes::{
     ChangeDescription, Context, Destination, Facts, Findings, MAX_STEPS, Observed, Operation, Plan, Replan,
@@ -149,9 +149,10 @@ impl Reassign {
             findings.note(
                 "left_out",
                 format!(
-                    "This moves the first {MAX_STEPS} of {} partitions. Start another reassignment \
+                    "This moves the first {} of {} partitions. Start another reassignment \
                      afterwards for the rest.",
-                    moves.len()
+                    grouped(MAX_STEPS as i64),
+                    grouped(moves.len() as i64)
                 ),
             );
             moves.truncate(MAX_STEPS);

@@ -70,7 +70,7 @@ impl<'a> RuleInput<'a> {
             title: match count {
                 0 => format!("No partition is {condition}"),
                 1 => format!("1 partition is {condition}"),
-                _ => format!("{count} partitions are {condition}"),
+                _ => format!("{} are {condition}", counted(count, "partition")),
             },
             detail: if count == 0 {
                 "This is true of every topic that the rule covers.".into()

@@ -88,7 +88,7 @@ impl StoredRestore {
             _ if after != self.state.restored => {
                 return conflict(format!(
                     "The next part must start after the first {} records.",
-                    self.state.restored
+                    grouped(self.state.restored)
                 ));
             }
             _ if end > self.state.records => {
@@ -100,7 +100,7 @@ impl StoredRestore {
                 return conflict(format!(
                     "This part was first sent with {} records, so it must be sent again with the same \
                      records.",
-                    begun - after
+                    grouped(begun - after)
                 ));
             }
             _ => {}

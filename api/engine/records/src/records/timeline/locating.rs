@@ -6,7 +6,7 @@ use std::time::Duration;
 use weir_base::access::checked_patterns;
 use weir_base::opaque::invalid_cursor;
 use weir_base::time::timestamp_at_or_after;
-use weir_base::wording::{explained, listed};
+use weir_base::wording::{explained, grouped, listed};
 use weir_base::{Error, Result, Scope};
 use weir_cluster::clusters::Cluster;
 use weir_cluster::reading::{PartitionBounds, read_bounds_across_topics};
@@ -37,10 +37,12 @@ pub(super) async fn begin(
         Vec::from_iter(topics.iter().flat_map(|topic| &topic.metadata).flat_map(|metadata| metadata.keys()));
     if topics.len() > MAX_TOPICS || keys.len() > MAX_PARTITIONS {
         return Err(Error::invalid(format!(
-            "topics: {} topics match, with {} partitions. A search can cover up to {MAX_TOPICS} topics and \
-             {MAX_PARTITIONS} partitions, so narrow the patterns.",
-            topics.len(),
-            keys.len()
+            "topics: {} topics match, with {} partitions. A search can cover up to {} topics and \
+             {} partitions, so narrow the patterns.",
+            grouped(topics.len() as i64),
+            grouped(keys.len() as i64),
+            grouped(MAX_TOPICS as i64),
+            grouped(MAX_PARTITIONS as i64)
         )));
     }
     let mut bounds = read_bounds_across_topics(&cluster.client, keys, &cluster.live_budget()).await;
