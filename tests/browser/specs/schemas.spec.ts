@@ -236,6 +236,11 @@ test("a new subject is registered from a file, and gets a level of its own", asy
   const editor = dialog(page, "Register a schema");
   await editor
     .getByLabel("Read from a file")
+    .setInputFiles({ name: "avro.json", mimeType: "text/plain", buffer: Buffer.from('"string"') });
+  await expect(textbox(editor, "Schema")).toHaveValue('"string"');
+  await expect(combobox(editor, "Type")).toHaveValue("avro");
+  await editor
+    .getByLabel("Read from a file")
     .setInputFiles({ name: "label.proto", mimeType: "text/plain", buffer: Buffer.from(proto) });
   await expect(textbox(editor, "Schema")).toHaveValue(proto);
   await expect(combobox(editor, "Type")).toHaveValue("protobuf");

@@ -75,7 +75,7 @@ impl Editor {
         let types =
             SchemaType::ALL.iter().map(|&kind| (kind.as_str().to_owned(), labels::schema_type(kind.into())));
         let file = form::text_file_input(
-            "An .avsc, .proto or .json file. It replaces the text below.",
+            "An .avsc, .proto or .json file. It replaces the text below. For a .json file, check the type.",
             move |name, text| {
                 self.text.value.set(text);
                 self.text_fault.clear();
@@ -99,7 +99,7 @@ fn type_of_file(name: &str) -> Option<SchemaType> {
     match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
         "avsc" => Some(SchemaType::Avro),
         "proto" => Some(SchemaType::Protobuf),
-        "json" => Some(SchemaType::JsonSchema),
+        // Both Avro and JSON Schema are saved as .json, so the type that is chosen stays.
         _ => None,
     }
 }
