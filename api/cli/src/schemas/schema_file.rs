@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::Value;
 use weir_model::decoding::SchemaType;
 use weir_model::schemas::{SchemaReference, SchemaRegistration};
 
@@ -36,30 +35,13 @@ impl SchemaFlags {
 /// Without a type, the file's extension decides.
 pub fn read_schema(file: &Path, kind: Option<SchemaType>) -> Result<(SchemaType, String)> {
     let text = files::read_text(file)?.replace("\r\n", "\n");
-    let kind = kind.or_else(|| type_of(&files::extension(file), &text)).ok_or_else(|| {
+    let kind = kind.or_else(|| SchemaType::of_file(file, &text)).ok_or_else(|| {
         in_file(file)(
             "the file name does not show the schema type, so give the type: avro, protobuf or json_schema"
                 .into(),
         )
     })?;
     Ok((kind, text))
-}
-
-/// Avro is often saved as .json too, and a registry may take it for a JSON Schema.
-fn type_of(extension: &str, text: &str) -> Option<SchemaType> {
-    let looks_like_avro = || {
-        serde_json::from_str::<Value>(text).is_ok_and(|schema| {
-            schema.is_string()
-                || schema.is_array()
-                || matches!(schema["type"].as_str(), Some("record" | "enum" | "fixed" | "map"))
-        })
-    };
-    match extension {
-        "avsc" => Some(SchemaType::Avro),
-        "proto" => Some(SchemaType::Protobuf),
-        "json" if !looks_like_avro() => Some(SchemaType::JsonSchema),
-        _ => None,
-    }
 }
 
 /// It also takes `JSON`, which is the registry's own word for a JSON Schema.
@@ -83,12 +65,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_type_comes_from_the_extension_and_is_not_guessed() {
-        assert_eq!(type_of("avsc", "not even JSON"), Some(SchemaType::Avro));
-        assert_eq!(type_of("proto", ""), Some(SchemaType::Protobuf));
-        assert_eq!(type_of("json", r#"{"type": "object"}"#), Some(SchemaType::JsonSchema));
-        assert_eq!(type_of("json", r#"{"type": "record"}"#), None);
-        assert_eq!(type_of("", r#"{"type": "object"}"#), None);
+    fn json_schema_is_taken_as_people_spell_it() {
         for written in ["JSON", "json-schema", "JsonSchema"] {
             assert_eq!(parse_type(written), Ok(SchemaType::JsonSchema), "{written}");
         }

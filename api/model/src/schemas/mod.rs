@@ -1,6 +1,7 @@
 //! Subjects and their schemas, and the differences between two schemas.
 
 mod changes;
+mod files;
 
 pub use self::changes::*;
 use crate::decoding::SchemaType;

@@ -75,11 +75,13 @@ impl Editor {
         let types =
             SchemaType::ALL.iter().map(|&kind| (kind.as_str().to_owned(), labels::schema_type(kind.into())));
         let file = form::text_file_input(
-            "An .avsc, .proto or .json file. It replaces the text below. For a .json file, check the type.",
+            "An .avsc, .proto or .json file. It replaces the text below.",
             move |name, text| {
+                if let Some(kind) = SchemaType::of_file(name.as_ref(), &text) {
+                    self.kind.value.set(kind.as_str().to_owned());
+                }
                 self.text.value.set(text);
                 self.text_fault.clear();
-                type_of_file(name).inspect(|kind| self.kind.value.set(kind.as_str().to_owned()));
             },
         );
         let text = self.text.lines("");
@@ -92,14 +94,5 @@ impl Editor {
             </div>
         }
         .into_any()
-    }
-}
-
-fn type_of_file(name: &str) -> Option<SchemaType> {
-    match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-        "avsc" => Some(SchemaType::Avro),
-        "proto" => Some(SchemaType::Protobuf),
-        // Both Avro and JSON Schema are saved as .json, so the type that is chosen stays.
-        _ => None,
     }
 }
