@@ -12,6 +12,7 @@ use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
+use weir_base::wording::grouped;
 use weir_engine::Error;
 use weir_model::names;
 
@@ -166,7 +167,7 @@ fn read_body(
             Refusal::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
                 "body_too_large",
-                format!("The body is above the limit of {limit} bytes."),
+                format!("The body is above the limit of {} bytes.", grouped(limit as i64)),
             )
         });
         read?.map_err(cut_off)

@@ -197,7 +197,7 @@ fn a_mistake_in_a_filter_is_named_with_its_place() {
         ("value.a.map(x, x) == []", &["map"]),
         ("value.a.all(x, x.all(y, y.all(z, z > 1)))", &["two levels deep"]),
         (&format!("{}true{}", "(".repeat(200), ")".repeat(200)), &["filter"]),
-        (&format!("key == '{}'", "a".repeat(2000)), &["2000 bytes"]),
+        (&format!("key == '{}'", "a".repeat(2000)), &["2,000 bytes"]),
     ] {
         for route in ["records", "record-stream", "record-tail", "record-export"] {
             let answer = weir.get(&format!("/topics/search-mistakes/{route}?{}", filter(expression)));

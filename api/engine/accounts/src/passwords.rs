@@ -3,6 +3,7 @@
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use weir_base::wording::grouped;
 use weir_base::{Error, Result};
 use weir_model::access::MIN_PASSWORD_LENGTH;
 
@@ -14,7 +15,8 @@ impl Accounts {
     pub(super) async fn hash_new_password(&self, password: String) -> Result<String> {
         if !(MIN_PASSWORD_LENGTH..=MAX_PASSWORD_LENGTH).contains(&password.chars().count()) {
             return Err(Error::invalid(format!(
-                "password: it must have {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters."
+                "password: it must have {MIN_PASSWORD_LENGTH} to {} characters.",
+                grouped(MAX_PASSWORD_LENGTH as i64)
             )));
         }
         let hashed =

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use weir_alerts::Alerts;
 use weir_base::limits::ConcurrencyLimit;
+use weir_base::wording::grouped;
 use weir_base::{Caller, Error, Instance, Result};
 use weir_cluster::clusters::{Cluster, Clusters};
 use weir_cluster::supervision::{ClusterSubject, Task};
@@ -100,7 +101,8 @@ impl Changes {
         }
         if plan.operation.steps().len() > MAX_STEPS {
             return Err(Error::invalid(format!(
-                "A change can have at most {MAX_STEPS} steps. Split it into smaller changes."
+                "A change can have at most {} steps. Split it into smaller changes.",
+                grouped(MAX_STEPS as i64)
             )));
         }
         let change = StoredChange::add(cluster, plan, caller, self.options.preview_lifetime).await?;

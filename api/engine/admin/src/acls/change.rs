@@ -66,7 +66,8 @@ impl AclService {
         add.iter_mut().for_each(|entry| entry.host = as_java_writes(&entry.host));
         if !(1..=MAX_ENTRIES).contains(&(add.len() + remove.len())) {
             return Err(Error::invalid(format!(
-                "add: give from 1 to {MAX_ENTRIES} ACLs in total, in add or remove."
+                "add: give from 1 to {} ACLs in total, in add or remove.",
+                grouped(MAX_ENTRIES as i64)
             )));
         }
         for (field, entries) in [("add", &add), ("remove", &remove)] {
@@ -99,7 +100,9 @@ fn problem_with_entry(entry: &Acl) -> Option<String> {
     let texts =
         [("principal", &entry.principal), ("host", &entry.host), ("resource_name", &entry.resource_name)];
     match texts.into_iter().find(|(_, text)| text.is_empty() || text.len() > MAX_FIELD_LENGTH) {
-        Some((field, _)) => Some(format!("{field}: it must have from 1 to {MAX_FIELD_LENGTH} bytes.")),
+        Some((field, _)) => {
+            Some(format!("{field}: it must have from 1 to {} bytes.", grouped(MAX_FIELD_LENGTH as i64)))
+        }
         None if entry.operation == AclOperation::Unknown => Some("operation: Weir does not know it.".into()),
         None if entry.resource_type == AclResourceType::Unknown => {
             Some("resource_type: Weir does not know it.".into())

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use weir_base::paging::{self, Listed, SortValue};
+use weir_base::wording::grouped;
 use weir_base::{Error, Instance, Result, Scope};
 use weir_changes::{Changes, Context};
 use weir_cluster::clusters::Clusters;
@@ -133,8 +134,9 @@ impl PrincipalService {
         acls.iter_mut().for_each(|acls| acls.sort_unstable());
         if let Some(acls) = acls.as_mut().filter(|acls| acls.len() > MAX_ACLS) {
             let message = format!(
-                "Only {MAX_ACLS} of this principal's {} ACLs are shown. The list of ACLs has them all.",
-                acls.len()
+                "Only {} of this principal's {} ACLs are shown. The list of ACLs has them all.",
+                grouped(MAX_ACLS as i64),
+                grouped(acls.len() as i64)
             );
             data.notices.push(Notice::new("acls_cut", message));
             acls.truncate(MAX_ACLS);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use weir_base::time::duration_of_ms;
-use weir_base::wording::{length_of_time, listed};
+use weir_base::wording::{grouped, length_of_time, listed};
 use weir_changes::Findings;
 use weir_cluster::samples::has_policy;
 
@@ -78,7 +78,8 @@ pub(super) fn losses<'a>(
     if let Some(bytes) = bytes {
         warn(&format!(
             "A smaller retention.bytes deletes the oldest records of each partition that holds more than \
-             {bytes} bytes."
+             {} bytes.",
+            grouped(bytes)
         ));
     }
     if gains("delete") {
@@ -148,7 +149,7 @@ pub(super) fn note_stopped_writes<'a>(
     if let Some(bytes) = lowered(before("max.message.bytes"), after("max.message.bytes")) {
         findings.note(
             "stops_writes",
-            format!("A smaller max.message.bytes refuses batches above {bytes} bytes."),
+            format!("A smaller max.message.bytes refuses batches above {} bytes.", grouped(bytes)),
         );
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use weir_base::access::ResourceNames;
-use weir_base::wording::{listed, quoted};
+use weir_base::wording::{grouped, listed, quoted};
 use weir_base::{Error, Result, Scope};
 use weir_cluster::clusters::Cluster;
 use weir_cluster::samples::could_be_topic_name;
@@ -43,7 +43,8 @@ impl SilenceSelector {
         }
         if connector.as_ref().is_some_and(|name| !(1..=MAX_CONNECTOR_BYTES).contains(&name.len())) {
             return Err(Error::invalid(format!(
-                "connector: give a name or a pattern of 1 to {MAX_CONNECTOR_BYTES} bytes."
+                "connector: give a name or a pattern of 1 to {} bytes.",
+                grouped(MAX_CONNECTOR_BYTES as i64)
             )));
         }
         let selector = Self { rule, group, topic, broker, connector, spares_connectors: false };

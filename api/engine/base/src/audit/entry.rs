@@ -12,6 +12,7 @@ use weir_store::{AuditRow, ChangeRow};
 use crate::access::{Actor, ResourceNames};
 use crate::database::to_stored;
 use crate::time::ms_from_now;
+use crate::wording::grouped;
 use crate::{Error, Result};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -134,7 +135,10 @@ const MAX_REASON_LENGTH: usize = 1000;
 pub fn checked_reason(reason: Option<String>) -> Result<Option<String>> {
     let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
     if reason.as_ref().is_some_and(|reason| reason.chars().count() > MAX_REASON_LENGTH) {
-        return Err(Error::invalid(format!("reason: it may have {MAX_REASON_LENGTH} characters at most.")));
+        return Err(Error::invalid(format!(
+            "reason: it may have {} characters at most.",
+            grouped(MAX_REASON_LENGTH as i64)
+        )));
     }
     Ok(reason)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use weir_base::access::ResourceNames;
-use weir_base::wording::{quoted, sentence};
+use weir_base::wording::{grouped, quoted, sentence};
 use weir_base::{Error, Result, Scope};
 use weir_model::Notice;
 use weir_model::access::Permission;
@@ -99,7 +99,10 @@ pub fn check_new_name(name: &str) -> Result<()> {
 /// Adds the connector's name, as Connect does.
 pub fn checked_config(name: &str, mut config: Config) -> Result<Config> {
     if config.len() > MAX_SETTINGS {
-        return Err(Error::invalid(format!("config: it can have at most {MAX_SETTINGS} settings.")));
+        return Err(Error::invalid(format!(
+            "config: it can have at most {} settings.",
+            grouped(MAX_SETTINGS as i64)
+        )));
     } else if let Some(odd) =
         config.keys().find(|key| key.is_empty() || key.trim() != *key || key.len() > MAX_NAME_BYTES)
     {

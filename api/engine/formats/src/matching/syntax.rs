@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use cel::IdedExpr;
 use cel::common::ast::{EntryExpr, Expr, LiteralValue, SourceInfo, operators};
 use regex::{Regex, RegexBuilder};
-use weir_base::wording::quoted;
+use weir_base::wording::{grouped, quoted};
 
 const MAX_FILTER_BYTES: usize = 2000;
 const MAX_DEPTH: usize = 32;
@@ -55,7 +55,7 @@ pub(super) struct ParsedFilter {
 /// The error is a sentence that starts with the position in the filter.
 pub(super) fn parse(source: &str) -> Result<ParsedFilter, String> {
     if source.len() > MAX_FILTER_BYTES {
-        return Err(format!("it can be at most {MAX_FILTER_BYTES} bytes long."));
+        return Err(format!("it can be at most {} bytes long.", grouped(MAX_FILTER_BYTES as i64)));
     }
     // The parser recurses with large stack frames, so it gets a thread with a large stack.
     std::thread::scope(|threads| {

@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use weir_base::audit::{AuditedStep, Step, StepResult, checked_reason};
 use weir_base::record_lines::{self, check_timestamp, check_whole_and_own};
 use weir_base::time::now_ms;
-use weir_base::wording::{counted, quoted, sentence};
+use weir_base::wording::{counted, grouped, quoted, sentence};
 use weir_base::{Caller, Error, ErrorKind, Result};
 use weir_changes::{Context, overall_outcome};
 use weir_cluster::record_audit::RecordAudit;
@@ -34,7 +34,10 @@ impl RecordService {
         production: Production,
     ) -> Result<Produced> {
         if !(1..=MAX_RECORDS).contains(&production.records.len()) {
-            return Err(Error::invalid(format!("records: give from 1 to {MAX_RECORDS} records.")));
+            return Err(Error::invalid(format!(
+                "records: give from 1 to {} records.",
+                grouped(MAX_RECORDS as i64)
+            )));
         }
         self.produce_from(caller, cluster, topic, production, None).await
     }
@@ -128,7 +131,7 @@ async fn produce(
             let detail = format!(
                 "Nothing was written: {} is larger than the {} bytes of the topic's max.message.bytes, so Kafka would answer MESSAGE_TOO_LARGE.",
                 place(index),
-                produce_settings.batch_bytes()
+                grouped(produce_settings.batch_bytes() as i64)
             );
             audit.write(AuditOutcome::Failed, Some(detail.clone()), Vec::new()).await?;
             return Err(Error::new(ErrorKind::Unsupported, "rejected", detail));

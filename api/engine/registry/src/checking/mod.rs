@@ -66,9 +66,10 @@ pub(crate) fn subject_to_write(cluster: &Cluster, name: &str) -> Result<SubjectC
     let is_fit = name.len() <= MAX_SUBJECT_BYTES && !name.contains(char::is_control);
     client.subject(name).ok().filter(|_| is_fit).ok_or_else(|| {
         Error::invalid(format!(
-            "subject: {} can't be used. A name must be 1 to {MAX_SUBJECT_BYTES} bytes long, have no control \
+            "subject: {} can't be used. A name must be 1 to {} bytes long, have no control \
              characters, and not be . or ..",
-            quoted(name)
+            quoted(name),
+            grouped(MAX_SUBJECT_BYTES as i64)
         ))
     })
 }

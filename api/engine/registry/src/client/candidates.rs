@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use weir_base::wording::quoted;
+use weir_base::wording::{grouped, quoted};
 use weir_base::{Error, Result};
 use weir_changes::Sent;
 use weir_formats::schemas::SchemaError;
@@ -82,7 +82,7 @@ fn check_references(references: &[SchemaReference]) -> Result<()> {
     let mut names = HashSet::new();
     for (index, SchemaReference { name, subject, version }) in references.iter().enumerate() {
         let flaw = if [name, subject].iter().any(|text| !(1..=MAX_NAME_BYTES).contains(&text.len())) {
-            format!("its name and its subject must each have 1 to {MAX_NAME_BYTES} bytes")
+            format!("its name and its subject must each have 1 to {} bytes", grouped(MAX_NAME_BYTES as i64))
         } else if *version < 1 {
             "its version must be 1 or more".to_owned()
         } else if !names.insert(name) {

@@ -3,7 +3,7 @@
 
 use std::ops::{ControlFlow, RangeInclusive};
 
-use weir_base::wording::counted;
+use weir_base::wording::{counted, grouped};
 use weir_changes::{Context, Findings};
 use weir_cluster::reading::{self, PartitionReader, Range, VisitedRecord};
 use weir_protocol::TopicMetadata;
@@ -48,7 +48,8 @@ pub(super) async fn check(
     };
     if offsets.len() == MAX_LISTED_RECORDS {
         let message = format!(
-            "Offsets {from} to {offset} are all skipped. Only the first {MAX_LISTED_RECORDS} records are listed."
+            "Offsets {from} to {offset} are all skipped. Only the first {} records are listed.",
+            grouped(MAX_LISTED_RECORDS as i64)
         );
         findings.note("records_unlisted", message);
     } else if offsets.last() != Some(&offset) {

@@ -1,6 +1,6 @@
 //! Reads records from CSV, as people write it and as Weir exports it.
 
-use weir_base::wording::{as_spreadsheet_text, quoted};
+use weir_base::wording::{as_spreadsheet_text, grouped, quoted};
 use weir_model::amounts;
 use weir_model::producing::{HeaderInput, PayloadInput, RecordInput};
 use weir_model::records::Encoding;
@@ -33,7 +33,7 @@ pub(super) fn read(text: &str, encoded: &PayloadInput, limit: usize) -> Result<L
          key, headers, partition and timestamp",
         )?;
     if names.len() > MAX_COLUMNS {
-        return Err(format!("line 1: it has more than {MAX_COLUMNS} columns"));
+        return Err(format!("line 1: it has more than {} columns", grouped(MAX_COLUMNS as i64)));
     }
     let is_spaced = first_row(delimiter).iter().skip(1).any(|name| name.starts_with(' '));
     // An export has a further column for each field that was chosen.

@@ -134,7 +134,7 @@ mod tests {
         for (format, file, words) in [
             (Csv, "key,value\n1,a\n\n2,b,c\n", "line 4: it has 3 cells"),
             (Csv, "key,value\r\n1,\"a\r\nb\"\r\n2,\"c\r\n3,d\r\n", "line 4: a quote"),
-            (Csv, &format!("value{}\na\n", ",".repeat(1000)), "line 1: it has more than 1000 columns"),
+            (Csv, &format!("value{}\na\n", ",".repeat(1000)), "line 1: it has more than 1,000 columns"),
             (Csv, "key, value\n1, a\n", "line 2: it has a space after a delimiter"),
             (Csv, "id,name\n1,a\n", "line 1: it has no column \"value\""),
             (Csv, "value,colour\n1,a\n", "line 1: Weir does not know the column \"colour\""),

@@ -1,6 +1,6 @@
 //! Works out what a deletion takes away, and which retained records still need it.
 
-use weir_base::wording::{listed, quoted};
+use weir_base::wording::{grouped, listed, quoted};
 use weir_base::{Error, Result, Scope};
 use weir_changes::{Context, Findings, Plan, UNREADABLE};
 use weir_formats::schemas::{SchemaError, SchemaId};
@@ -125,8 +125,9 @@ fn chosen_versions(subject: &SubjectClient, history: &History, target: &Target) 
     };
     if numbers.len() > MAX_VERSIONS {
         return Err(Error::invalid(format!(
-            "{} has more than {MAX_VERSIONS} versions, which is more than Weir checks at once. Delete some first.",
-            quoted(&subject.name)
+            "{} has more than {} versions, which is more than Weir checks at once. Delete some first.",
+            quoted(&subject.name),
+            grouped(MAX_VERSIONS as i64)
         )));
     }
     Ok(numbers)
