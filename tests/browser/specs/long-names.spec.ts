@@ -99,6 +99,8 @@ async function fillWeir(request: APIRequestContext, api: string): Promise<string
     await apply("/acl-changes", { add: [{ ...acl, resource_type: "group", resource_name: long("unused") }] }),
   ];
   for (const [path, data] of previews) ids.push((await send("POST", `${cluster}${path}`, data)).id);
+  await send("PATCH", `${cluster}/policy`, { approval_required_for: ["moves_offsets"] });
+  ids.push(await apply(`/groups/${GROUP}/offset-resets`, { to: { type: "latest" } }));
   return ids;
 }
 
@@ -147,7 +149,7 @@ test("in every table, long names give way and figures stay whole", async ({ page
   const ofWeir = ["", "?search=eu_west", "users", "teams", "roles", "tokens", "permissions"];
   const addresses = [
     ...ofCluster.map((path) => `${cluster}${path}`),
-    ...[...ofWeir, "alert-rules", "alert-channels", "audit"].map((path) => `${weir.url}${path}`),
+    ...[...ofWeir, "alert-rules", "alert-channels", "approvals", "audit"].map((path) => `${weir.url}${path}`),
   ];
   await page.goto(weir.url);
   for (const address of addresses) {
