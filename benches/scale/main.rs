@@ -23,10 +23,10 @@ fn main() {
         let weir = size.watch(&kafka.bootstrap, "3s");
         requests::measure(size, &weir);
         requests::scoped_lists(&weir);
-        let Memory { resident, peak, .. } = Memory::of(&weir);
+        let Memory { resident, heap, peak } = Memory::of(&weir);
         let target = size.memory_target_mib;
         println!(
-            "\nResident after all of that: {resident:.0} MiB ({target}: {}). Peak: {peak:.0} MiB.",
+            "\nResident after all of that: {resident:.0} MiB ({target}: {}). Its heap: {heap:.0} MiB. Peak: {peak:.0} MiB.",
             outcome(resident < target)
         );
         drop(weir);
