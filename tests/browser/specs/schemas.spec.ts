@@ -241,6 +241,11 @@ test("a new subject is registered from a file, and gets a level of its own", asy
   await expect(combobox(editor, "Type")).toHaveValue("avro");
   await editor
     .getByLabel("Read from a file")
+    .setInputFiles({ name: "broken.json", mimeType: "text/plain", buffer: Buffer.from('{"type": "enum",') });
+  await expect(textbox(editor, "Schema")).toHaveValue('{"type": "enum",');
+  await expect(combobox(editor, "Type")).toHaveValue("avro");
+  await editor
+    .getByLabel("Read from a file")
     .setInputFiles({ name: "label.json", mimeType: "text/plain", buffer: Buffer.from('{"type": "object"}') });
   await expect(combobox(editor, "Type")).toHaveValue("json_schema");
   await editor

@@ -77,7 +77,10 @@ impl Editor {
         let file = form::text_file_input(
             "An .avsc, .proto or .json file. It replaces the text below.",
             move |name, text| {
-                if let Some(kind) = SchemaType::of_file(name.as_ref(), &text) {
+                // Avro with a typing error would otherwise be taken for a JSON Schema, and stay one when corrected.
+                let is_json = || serde_json::from_str::<serde_json::Value>(&text).is_ok();
+                let shown = SchemaType::of_file(name.as_ref(), &text);
+                if let Some(kind) = shown.filter(|kind| *kind != SchemaType::JsonSchema || is_json()) {
                     self.kind.value.set(kind.as_str().to_owned());
                 }
                 self.text.value.set(text);
